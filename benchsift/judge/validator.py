@@ -1,10 +1,11 @@
 """Running rules with Great Expectations. This is the only module that imports it."""
 
+import json
 import logging
 import threading
 import warnings
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,6 +29,7 @@ _EVERY_FAILING_ROW = {
 _ONE_AT_A_TIME = threading.Lock()
 # The library filters every column of its batch for each expectation, so a batch holds those of only a few rules.
 _RULES_PER_BATCH = 8
+_PLAIN_RANGE_KEYS = {"column", "min_value", "max_value", "strict_min", "strict_max"}
 
 
 @dataclass(frozen=True)
@@ -43,9 +45,6 @@ class _Outcome(NamedTuple):
 
     result: dict[str, Any]
     exception_info: dict[str, Any]
-
-
-_NOT_CHECKED = _Outcome({"element_count": 0, "unexpected_count": 0}, {})
 
 
 @cache
@@ -66,7 +65,7 @@ def validate(frame: pd.DataFrame, rules: list[Rule], columns_page: str = "docs/r
         frame, test = in_days(frame, rule, f"days_of_rule_{number}")
         tests.append(test)
     with _ONE_AT_A_TIME, warnings.catch_warnings(action="ignore"):
-        outcomes = _run(frame.reset_index(drop=True), tests)
+        outcomes = _run(frame, tests)
     return [_verdict(rule, outcomes.get(_test_of(test))) for rule, test in zip(rules, tests, strict=True)]
 
 
@@ -87,29 +86,39 @@ def _check_columns(frame: pd.DataFrame, rule: Rule, columns_page: str) -> None:
 
 def _test_of(rule: Rule) -> str:
     """The library drops an expectation that equals an earlier one, so rules with one test share its result."""
-    return repr((rule.type, sorted(rule.kwargs.items())))
+    return json.dumps([rule.type, rule.kwargs], sort_keys=True)
 
 
 def _run(frame: pd.DataFrame, rules: list[Rule]) -> dict[str, _Outcome]:
     """The outcome of each distinct test."""
     distinct = {_test_of(rule): rule for rule in reversed(rules)}
-    expectations = {test: _expectation(rule, test) for test, rule in distinct.items()}
-    outcomes = {test: _NOT_CHECKED for test, rule in distinct.items() if _has_no_evidence(frame, rule)}
-    tests, batches = [test for test in distinct if test not in outcomes], _batch_definition()
+    expectations = {test: _expectation(rule) for test, rule in distinct.items()}
+    outcomes = {test: outcome for test, rule in distinct.items() if (outcome := _foregone(frame, rule))}
+    tests = [test for test in distinct if test not in outcomes]
+    batches = _batch_definition() if tests else None
     for start in range(0, len(tests), _RULES_PER_BATCH):
         chosen = tests[start : start + _RULES_PER_BATCH]
         needed = {name for test in chosen for name in distinct[test].needed_words()}
-        batch = batches.get_batch({"dataframe": frame[[name for name in frame if name in needed]]})
-        suite = library().ExpectationSuite("rules", [expectations[test] for test in chosen])
-        for each in batch.validate(suite, result_format=_EVERY_FAILING_ROW).results:
+        columns = frame[[name for name in frame if name in needed]].reset_index(drop=True)
+        suite = library().ExpectationSuite("rules", [expectations[test].copy() for test in chosen])
+        for each in batches.get_batch({"dataframe": columns}).validate(suite, result_format=_EVERY_FAILING_ROW).results:
             outcomes[each.expectation_config.meta["test"]] = _Outcome(each.result, each.exception_info)
     return outcomes
 
 
-def _has_no_evidence(frame: pd.DataFrame, rule: Rule) -> bool:
-    """Null means not checked, so a range has nothing to judge in an empty column."""
-    is_plain_range = rule.type == RANGE and not rule.kwargs.get("row_condition")
-    return is_plain_range and bool(frame[rule.column].isna().all())
+def _foregone(frame: pd.DataFrame, rule: Rule) -> _Outcome | None:
+    """The pass of a plain range that holds its whole column. The library takes 15 ms to say so, however few the rows."""
+    if rule.type != RANGE or rule.kwargs.keys() - _PLAIN_RANGE_KEYS or frame[rule.column].dtype != float:
+        return None
+    low, high = rule.kwargs.get("min_value"), rule.kwargs.get("max_value")
+    if not all(isinstance(bound, int | float | None) for bound in (low, high)):
+        return None
+    values = frame[rule.column].to_numpy()
+    if low is not None and (values <= low if rule.kwargs.get("strict_min") else values < low).any():
+        return None
+    if high is not None and (values >= high if rule.kwargs.get("strict_max") else values > high).any():
+        return None
+    return _Outcome({"element_count": len(values), "missing_count": np.isnan(values).sum(), "unexpected_count": 0}, {})
 
 
 def _batch_definition() -> Any:
@@ -130,15 +139,20 @@ def _batch_definition() -> Any:
     return asset.add_batch_definition_whole_dataframe("all")
 
 
-def _expectation(rule: Rule, test: str) -> Any:
-    library()
-    from great_expectations.expectations.expectation_configuration import ExpectationConfiguration
-
+def _expectation(rule: Rule) -> Any:
     try:
-        return ExpectationConfiguration(rule.type, rule.kwargs, meta={"test": test}).to_domain_obj()
+        return _built(_test_of(rule))
     except Exception as error:  # the library raises its own, pydantic's and built-in errors alike
         cause = " ".join(str(error).split())[:300]
         raise InputError(f"{rule.place}: Great Expectations refuses it ({cause}). Mend its type or kwargs.") from None
+
+
+@lru_cache(maxsize=1024)
+def _built(test: str) -> Any:
+    library()
+    from great_expectations.expectations.expectation_configuration import ExpectationConfiguration
+
+    return ExpectationConfiguration(*json.loads(test), meta={"test": test}).to_domain_obj()
 
 
 def _verdict(rule: Rule, outcome: _Outcome | None) -> Verdict:

@@ -15,6 +15,7 @@ from benchsift.publish.gate import Gated
 from benchsift.publish.staging import Staged
 from benchsift.publish.tables import CSV_COPIES, write_csv_copies
 from benchsift.release import plans
+from benchsift.release.query import connect
 from benchsift.report.figures import collect
 from benchsift.report.page import render
 from benchsift.site.refresh import refresh_site
@@ -78,9 +79,10 @@ def _write_report(workspace: Workspace, staged: Staged, gated: Gated) -> dict[st
     changes = gated.diff if gated.diff["old"] else None
     earlier = history.summaries(workspace.curated)
     previous = workspace.curated / "releases" / gated.release.previous if gated.release.previous else None
-    report = masked(collect(staged.folder, staged.outcome, staged.states, gated.release, changes, earlier, previous))
+    with connect(staged.folder) as connection:
+        report = masked(collect(connection, staged.outcome, staged.states, gated.release, changes, earlier, previous))
+        (staged.folder / "report.html").write_text(render(connection, report), "utf-8")
     _write_json(staged.folder / "report.json", report)
-    (staged.folder / "report.html").write_text(render(staged.folder, report), "utf-8")
     return report
 
 

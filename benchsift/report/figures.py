@@ -11,7 +11,6 @@ from duckdb import DuckDBPyConnection
 from benchsift.common.wording import shortened
 from benchsift.contract.fields import NAMES, SEVERITIES, STATUSES
 from benchsift.pipeline.outcome import Outcome
-from benchsift.release.query import connect
 from benchsift.report.query import WORST_FIRST, Row, fetch
 from benchsift.report.reading_figures import ReadingFigures, reading_figures
 from benchsift.report.release_info import ReleaseInfo
@@ -51,7 +50,7 @@ class Figures(ReadingFigures):
 
 
 def collect(
-    folder: Path,
+    connection: DuckDBPyConnection,
     outcome: Outcome,
     states: list[SourceState],
     release: ReleaseInfo,
@@ -61,40 +60,38 @@ def collect(
 ) -> Row:
     """The :class:`Figures` of a release, as a plain dictionary.
 
-    ``folder`` holds its Parquet tables, ``history`` the summaries of earlier reports, and ``previous`` the release that
-    it was compared with.
+    ``history`` holds the summaries of earlier reports, and ``previous`` is the release that it was compared with.
     """
     quarantined, quarantine = _quarantine(outcome)
     files = sorted(outcome.files, key=lambda file: (file.source, file.file))
-    with connect(folder) as connection:
-        sources = per_source(connection, files, states, quarantined)
-        flags = _flags_by_rule(connection)
-        unknown_spellings, unknown_names = _unknown_names(connection, outcome)
-        figures: Figures = {
-            "format": FORMAT,
-            "title": release.title,
-            "refused": release.refused,
-            "forced": release.forced,
-            "previous": release.previous,
-            "summary": _summary(connection, release, sources, flags),
-            "gate": [asdict(rule) for rule in release.gate],
-            "worst": _worst(connection),
-            "unknown_spellings": unknown_spellings,
-            "unknown_names": unknown_names,
-            "flags_by_rule": flags,
-            "rules": [asdict(rule) for rule in outcome.rules],
-            "sources": sources,
-            "own_flags": own_flags(connection),
-            **reading_figures(files, previous),
-            "quarantine": quarantine,
-            "orphaned_decisions": [
-                decision.model_dump(mode="json", include={"record", "verdict", "reason", "author", "time"})
-                | {"about": str(decision.seen) if decision.seen else None}
-                for decision in outcome.orphaned
-            ],
-            "diff": _with_short_lists(diff) if diff else None,
-            "history": history[-_EARLIER_RELEASES:],
-        }
+    sources = per_source(connection, files, states, quarantined)
+    flags = _flags_by_rule(connection)
+    unknown_spellings, unknown_names = _unknown_names(connection, outcome)
+    figures: Figures = {
+        "format": FORMAT,
+        "title": release.title,
+        "refused": release.refused,
+        "forced": release.forced,
+        "previous": release.previous,
+        "summary": _summary(connection, release, sources, flags),
+        "gate": [asdict(rule) for rule in release.gate],
+        "worst": _worst(connection),
+        "unknown_spellings": unknown_spellings,
+        "unknown_names": unknown_names,
+        "flags_by_rule": flags,
+        "rules": [asdict(rule) for rule in outcome.rules],
+        "sources": sources,
+        "own_flags": own_flags(connection),
+        **reading_figures(files, previous),
+        "quarantine": quarantine,
+        "orphaned_decisions": [
+            decision.model_dump(mode="json", include={"record", "verdict", "reason", "author", "time"})
+            | {"about": str(decision.seen) if decision.seen else None}
+            for decision in outcome.orphaned
+        ],
+        "diff": _with_short_lists(diff) if diff else None,
+        "history": history[-_EARLIER_RELEASES:],
+    }
     return dict(figures)
 
 

@@ -2,13 +2,11 @@
 
 import base64
 import hashlib
-from pathlib import Path
 from typing import cast
 
 from duckdb import DuckDBPyConnection
 
 from benchsift.contract.fields import STATUSES
-from benchsift.release.query import connect
 from benchsift.report import listings, plots
 from benchsift.report.figures import Figures
 from benchsift.report.links import rows_by_target
@@ -28,12 +26,11 @@ _SPEED_HEADINGS = {
 }
 
 
-def render(folder: Path, report: Row) -> str:
-    """The page for the release in ``folder``. Its tables are halved until it is smaller than ``MAX_BYTES``."""
+def render(connection: DuckDBPyConnection, report: Row) -> str:
+    """The page for the connection's release. Its tables are halved until it is smaller than ``MAX_BYTES``."""
     figures, rows = cast(Figures, report), _ROWS
-    with connect(folder) as connection:
-        while len((html := _page(connection, figures, rows)).encode()) >= MAX_BYTES and rows > 1:
-            rows //= 2
+    while len((html := _page(connection, figures, rows)).encode()) >= MAX_BYTES and rows > 1:
+        rows //= 2
     return html
 
 
