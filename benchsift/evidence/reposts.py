@@ -7,7 +7,7 @@ independent runs would by chance. Candidates are neighbours in order of speed, s
 import numpy as np
 import pandas as pd
 
-from benchsift.common.columnar import Floats, Ints, Mask, first_rows, group_ids, map_rows
+from benchsift.common.columnar import Floats, Ints, Mask, SortedGroups, first_rows, group_ids, map_rows
 from benchsift.contract.fields import FIGURES, LENGTHS, SPEEDS
 from benchsift.evidence.declare import Evidence, measure
 from benchsift.remarks.published import quotes_in
@@ -69,7 +69,7 @@ class _Candidates:
         """Pairs within rounding of each other in this speed, and how many other results lie within a run's scatter."""
         values, steps = self.figures[speed], self.steps[speed]
         rows = np.flatnonzero((values > 0) & self.records["is_comparable"].to_numpy())
-        rows = rows[np.lexsort((values[rows], self.group[rows]))]
+        rows = SortedGroups(self.group, values, rows).rows
         # Complex numbers sort by their real part and then their imaginary one: by group, then by speed.
         keys, reach = self.group[rows] + 1j * values[rows], 1j * steps[rows] * _ROUNDING
         start, stop = np.searchsorted(keys, keys - reach), np.searchsorted(keys, keys + reach, side="right")

@@ -1,6 +1,8 @@
 """Filling a message's template for many rows at once."""
 
 import string
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -30,15 +32,23 @@ def format_problem(template: str, frame: pd.DataFrame) -> str | None:
     for _, name, spec, _ in string.Formatter().parse(template):
         if name is None or not spec:
             continue
-        is_number = pd.api.types.is_numeric_dtype(frame[name])
-        try:
-            _formatted(pd.Series([1], dtype=frame[name].dtype) if is_number else pd.Series(["text"]), spec)
-        except (ValueError, TypeError):
+        kind = frame[name].dtype
+        if not _is_format_for(kind, spec):
+            is_number = pd.api.types.is_numeric_dtype(kind)
             other = f", or a format for decimals such as {{{name}:,.0f}}" * is_number
             return (
                 f"{{{name}:{spec}}} is no format for {'that number' if is_number else 'text'}. Write {{{name}}}{other}"
             )
     return None
+
+
+@lru_cache
+def _is_format_for(kind: Any, spec: str) -> bool:
+    try:
+        _formatted(pd.Series([1], dtype=kind) if pd.api.types.is_numeric_dtype(kind) else pd.Series(["text"]), spec)
+    except (ValueError, TypeError):
+        return False
+    return True
 
 
 def _formatted(column: pd.Series, spec: str) -> pa.Array:

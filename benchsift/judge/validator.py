@@ -95,7 +95,9 @@ def _run(frame: pd.DataFrame, rules: list[Rule]) -> dict[str, _Outcome]:
     expectations = {test: _expectation(rule) for test, rule in distinct.items()}
     outcomes = {test: outcome for test, rule in distinct.items() if (outcome := _foregone(frame, rule))}
     tests = [test for test in distinct if test not in outcomes]
-    batches = _batch_definition() if tests else None
+    if not tests:
+        return outcomes
+    batches = _batch_definition()
     for start in range(0, len(tests), _RULES_PER_BATCH):
         chosen = tests[start : start + _RULES_PER_BATCH]
         needed = {name for test in chosen for name in distinct[test].needed_words()}
@@ -107,8 +109,8 @@ def _run(frame: pd.DataFrame, rules: list[Rule]) -> dict[str, _Outcome]:
 
 
 def _foregone(frame: pd.DataFrame, rule: Rule) -> _Outcome | None:
-    """The pass of a plain range that holds its whole column. The library takes 15 ms to say so, however few the rows."""
-    if rule.type != RANGE or rule.kwargs.keys() - _PLAIN_RANGE_KEYS or frame[rule.column].dtype != float:
+    """A pass, if the rule is a plain range that no value leaves. The library takes 15 ms to say so for any one rule."""
+    if rule.type != RANGE or rule.kwargs.keys() - _PLAIN_RANGE_KEYS or frame[rule.column].dtype not in (float, int):
         return None
     low, high = rule.kwargs.get("min_value"), rule.kwargs.get("max_value")
     if not all(isinstance(bound, int | float | None) for bound in (low, high)):
@@ -152,7 +154,8 @@ def _built(test: str) -> Any:
     library()
     from great_expectations.expectations.expectation_configuration import ExpectationConfiguration
 
-    return ExpectationConfiguration(*json.loads(test), meta={"test": test}).to_domain_obj()
+    kind, kwargs = json.loads(test)
+    return ExpectationConfiguration(kind, kwargs, meta={"test": test}).to_domain_obj()
 
 
 def _verdict(rule: Rule, outcome: _Outcome | None) -> Verdict:

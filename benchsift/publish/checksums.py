@@ -10,11 +10,14 @@ from benchsift.common.files import sha256_of
 DESCRIPTOR = "datapackage.json"
 
 
+def checksum(path: Path) -> str:
+    """In the form of a Data Package."""
+    return f"sha256:{sha256_of(path)}"
+
+
 def checksums(folder: Path, names: Collection[str]) -> dict[str, str]:
-    """By file name, in the form of a Data Package."""
     with ThreadPoolExecutor(4) as threads:
-        digests = threads.map(sha256_of, [folder / name for name in names])
-        return {name: f"sha256:{digest}" for name, digest in zip(names, digests, strict=True)}
+        return dict(zip(names, threads.map(checksum, [folder / name for name in names]), strict=True))
 
 
 def mismatches(folder: Path, only: Collection[str] | None = None) -> list[str]:

@@ -7,13 +7,14 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
+from benchsift.common.files import flush
 from benchsift.common.masking import masked
 from benchsift.publish import diff, history, package, store
 from benchsift.publish.card import dataset_card
-from benchsift.publish.checksums import DESCRIPTOR, checksums
+from benchsift.publish.checksums import DESCRIPTOR, checksum, checksums
 from benchsift.publish.gate import Gated
 from benchsift.publish.staging import Staged
-from benchsift.publish.tables import CSV_COPIES, write_csv_copies
+from benchsift.publish.tables import CSV_COPIES, write_csv_copy
 from benchsift.release import plans
 from benchsift.release.query import connect
 from benchsift.report.figures import collect
@@ -50,12 +51,12 @@ def commit(workspace: Workspace, staged: Staged, gated: Gated) -> Published:
         report = _write_report(workspace, staged, gated)
         status, folder = Status.REFUSED, store.keep_refused(staged.folder, _REPORT_FILES)
     else:
-        with ThreadPoolExecutor(1) as thread:
+        with ThreadPoolExecutor(2) as threads:
             # The slowest files are written while the report keeps one core busy.
-            csv_checksums = thread.submit(_copy_as_csv, staged.folder)
+            csv_checksums = threads.map(_copy_as_csv, [staged.folder / name for name in CSV_COPIES])
             report = _write_report(workspace, staged, gated)
             _write_documents(staged, gated)
-            _write_descriptor(staged, gated, staged.checksums | csv_checksums.result())
+            _write_descriptor(staged, gated, staged.checksums | dict(csv_checksums))
         status, folder = Status.PUBLISHED, store.commit(staged.folder, gated.release.id)
         store.tidy(workspace.curated, workspace.config.publish.keep_releases)
         refresh_site(workspace, folder)
@@ -70,9 +71,12 @@ def keep_latest(workspace: Workspace, staged: Staged, latest: Path) -> Published
     return Published(Status.UNCHANGED, latest, report, problems=staged.problems)
 
 
-def _copy_as_csv(folder: Path) -> dict[str, str]:
-    write_csv_copies(folder)
-    return checksums(folder, CSV_COPIES)
+def _copy_as_csv(path: Path) -> tuple[str, str]:
+    """Returns the file's name and checksum."""
+    write_csv_copy(path)
+    # Now, so that the commit need not wait for the disk.
+    flush(path)
+    return path.name, checksum(path)
 
 
 def _write_report(workspace: Workspace, staged: Staged, gated: Gated) -> dict[str, Any]:

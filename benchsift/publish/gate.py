@@ -52,7 +52,11 @@ def _judge(rules: list[Rule], figures: pd.DataFrame) -> list[GateRule]:
             verdict.rule.severity,
             verdict.rule.description,
             int(verdict.checked),
-            [printable(text) for text in render(verdict.rule.message, figures.iloc[verdict.failing]).to_pylist()],
+            _messages(verdict.rule, figures.iloc[verdict.failing]) if len(verdict.failing) else [],
         )
         for verdict in validate(figures, rules, gate_columns.PAGE)
     ]
+
+
+def _messages(rule: Rule, failing: pd.DataFrame) -> list[str]:
+    return [printable(text) for text in render(rule.message, failing).to_pylist()]

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import pandas as pd
+import pyarrow as pa
 
-from benchsift.common.columnar import as_arrow, as_series, map_distinct
+from benchsift.common.columnar import TEXT, as_arrow, as_series, map_distinct
 from benchsift.common.masking import MASK, masked, masked_texts
 from benchsift.contract import schemas
 from benchsift.decisions.log import Decision
@@ -55,13 +56,13 @@ def for_release(outcome: Outcome, states: list[SourceState], settings: Publish) 
 
 
 def _masked_table(part: pd.DataFrame) -> pd.DataFrame:
-    changed = {}
-    for name in (name for name, kind in part.dtypes.items() if kind == "str" and name not in _NEVER_MASKED):
-        texts = as_arrow(part[name])
-        if name not in _UNREPEATED and (distinct := texts.unique()).equals(masked_texts(distinct)):
-            continue
-        changed[name] = as_series(masked_texts(texts), part.index)
-    return part.assign(**changed)
+    names = [name for name, kind in part.dtypes.items() if kind == "str" and name not in _NEVER_MASKED]
+    texts = {name: as_arrow(part[name]) for name in names}
+    # Most tables have nothing to hide, which one look at the distinct values of all repeating columns shows.
+    distinct = as_arrow(pa.chunked_array([texts[name].unique() for name in names if name not in _UNREPEATED], TEXT))
+    if distinct.equals(masked_texts(distinct)):
+        texts = {name: column for name, column in texts.items() if name in _UNREPEATED}
+    return part.assign(**{name: as_series(masked_texts(column), part.index) for name, column in texts.items()})
 
 
 def _blank(column: pd.Series) -> pd.Series:

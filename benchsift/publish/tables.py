@@ -34,10 +34,11 @@ CSV_COPIES = [f"{table}.csv" for table, kinds in FORMATS.items() if len(kinds) >
 
 # DuckDB reads a Parquet file with one thread for each group of rows.
 _ROW_GROUP = 250_000
+_CSV_BATCH = 16_384
 # What a spreadsheet would evaluate. Apostrophes in front count too, so that the escape can be undone exactly.
 _FORMULA = r"(?:['\s]*[=+\-@＝＋－＠]|'*[\t\r])"
 _MAY_OPEN_FORMULA = np.isin(np.arange(256), [sign.encode()[0] for sign in "' \t\n\f\r=+-@＝＋－＠"])
-# Nearly every value of these differs, so a dictionary would only cost time.
+# Nearly every value of these differs, so a dictionary and statistics would only cost time.
 _UNREPEATED = {"record_id", "duplicate_of", "related", "message", "text", "line"}
 
 
@@ -49,11 +50,11 @@ def write_tables(parts: Callable[[str], Iterator[pd.DataFrame]], folder: Path) -
         return {path.stem: count for path, count in zip(paths, rows, strict=True)}
 
 
-def write_csv_copies(folder: Path) -> None:
-    for path in (folder / name for name in CSV_COPIES):
-        with pq.ParquetFile(path.with_suffix(".parquet")) as source, _CsvWriter(path, source.schema_arrow) as writer:
-            for batch in source.iter_batches(use_threads=False):
-                writer.write_table(pa.Table.from_batches([batch]))
+def write_csv_copy(path: Path) -> None:
+    """From the Parquet file beside ``path``."""
+    with pq.ParquetFile(path.with_suffix(".parquet")) as source, _CsvWriter(path, source.schema_arrow) as writer:
+        for batch in source.iter_batches(_CSV_BATCH, use_threads=False):
+            writer.write_table(pa.Table.from_batches([batch]))
 
 
 def write_csv(frames: Iterable[pd.DataFrame], binary_file: IO[bytes], table: str) -> None:
@@ -102,13 +103,13 @@ def _as_arrow(frame: pd.DataFrame, schema: pa.Schema) -> pa.Table:
 
 
 def _parquet_writer(path: Path, schema: pa.Schema) -> pq.ParquetWriter:
+    repeated = [field for field in schema if field.name not in _UNREPEATED]
     return pq.ParquetWriter(
         path,
         schema.with_metadata({"pandas": _pandas_types(path.stem)}),
         compression="zstd",
-        use_dictionary=[
-            field.name for field in schema if field.name not in _UNREPEATED and not pa.types.is_floating(field.type)
-        ],
+        use_dictionary=[field.name for field in repeated if not pa.types.is_floating(field.type)],
+        write_statistics=[field.name for field in repeated],
     )
 
 

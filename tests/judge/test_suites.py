@@ -2,13 +2,19 @@
 
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from tables import doubts, flag, judged
 
 import benchsift
 from benchsift.common.files import packaged
+from benchsift.judge.suites import load_suite
+from benchsift.judge.validator import validate
 
 RANGE = {
     "type": "expect_column_values_to_be_between",
@@ -56,6 +62,21 @@ def test_every_failing_row_is_flagged(rows):
     result = judged({}, *({"decode_tps": 5000 + n} for n in range(rows)))
     assert result.records["status"].tolist() == ["ok"] + ["implausible"] * rows
     assert len(result.flags) == rows
+
+
+@settings(max_examples=60)
+@given(
+    st.lists(st.sampled_from([None, 0.5, 1, 1.5, 2, 3, float("inf")]), min_size=1, max_size=3),
+    st.sampled_from([{"min_value": 1}, {"max_value": 2}, {"min_value": 1, "max_value": 2}]),
+    st.fixed_dictionaries({"strict_min": st.booleans(), "strict_max": st.booleans()}),
+)
+def test_a_range_that_is_spared_the_library_gets_the_library_s_verdict(values, bounds, strictness):
+    rule = replace(load_suite(packaged("expectations") / "duplicates.json")[0], message="", related=None)
+    plain = {"column": "copies", **bounds, **strictness}
+    # `mostly` changes no row's verdict, and sends the rule to the library.
+    rules = [replace(rule, kwargs=plain), replace(rule, kwargs=plain | {"mostly": 1.0})]
+    spared, asked = validate(pd.DataFrame({"copies": values}, dtype=float), rules)
+    assert (spared.failing.tolist(), spared.checked) == (asked.failing.tolist(), asked.checked)
 
 
 BROKEN = {
