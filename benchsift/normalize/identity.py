@@ -10,9 +10,8 @@ import hashlib
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from benchsift.common.columnar import TEXT, as_arrow, as_series, first_rows, group_ids, map_distinct
+from benchsift.common.columnar import TEXT, as_arrow, as_series, concatenate, first_rows, group_ids, map_distinct
 from benchsift.common.frames import take_rows
 from benchsift.contract.fields import REMARKS
 from benchsift.normalize.copies import ORIGIN
@@ -23,6 +22,8 @@ ID_FIELDS = (
     *("decode_tps", "prefill_tps", "total_output_tps", "total_tps", "ttft_s", "power_w", "date"),
     *("model_params_b", "model_size_gb", "unreadable"),
 )
+# Few enough that their texts stay in the processor's cache.
+_HASHED_AT_ONCE = 4096
 
 
 def collapse(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:
@@ -50,9 +51,11 @@ def hashed_ids(frame: pd.DataFrame, prefix: str) -> pd.Series:
 
 
 def _hashed(lines: list[pa.Array], prefix: str, index: pd.Index) -> pd.Series:
-    texts = pc.binary_join_element_wise(*lines, pa.scalar("", TEXT)).cast(pa.large_binary())
-    ids = [prefix + hashlib.sha256(text).hexdigest()[:16] for text in texts.to_pylist()]
-    return as_series(pa.array(ids, TEXT), index)
+    pieces = []
+    for start in range(0, len(index), _HASHED_AT_ONCE):
+        texts = concatenate([each.slice(start, _HASHED_AT_ONCE) for each in lines]).cast(pa.large_binary())
+        pieces.append(pa.array([prefix + hashlib.sha256(text).hexdigest()[:16] for text in texts.to_pylist()], TEXT))
+    return as_series(as_arrow(pa.chunked_array(pieces, TEXT)), index)
 
 
 def _lines(records: pd.DataFrame, name: str) -> pa.Array:
@@ -65,5 +68,4 @@ def _lines(records: pd.DataFrame, name: str) -> pa.Array:
     encoded = values.dictionary_encode()
     digits = pa.array([f"{value + 0.0:.12g}" for value in encoded.dictionary.to_pylist()], TEXT)
     records[name] = digits.cast(pa.float64()).take(encoded.indices).to_numpy(zero_copy_only=False)
-    lines = pc.binary_join_element_wise(pa.scalar(f"{name}=", TEXT), digits, pa.scalar("\n", TEXT), pa.scalar("", TEXT))
-    return lines.take(encoded.indices).fill_null("")
+    return concatenate([f"{name}=", digits, "\n"]).take(encoded.indices).fill_null("")

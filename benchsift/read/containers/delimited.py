@@ -24,7 +24,7 @@ from benchsift.read.words import headers
 from benchsift.workspace.profiles import Profile
 
 _LINES_IN_A_CELL = 100
-_BLOCK_BYTES = 2**20
+_BLOCK_BYTES = 2**24
 
 
 def read(text: str, profile: Profile, first_line: int = 1) -> Iterator[Part]:
