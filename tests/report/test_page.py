@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from benchsift.cli import main
+from benchsift.release.query import connect
 from benchsift.report.page import MAX_BYTES, render
 
 HEADER = "hardware,model,quant,backend,decode_tps\n"
@@ -15,12 +16,17 @@ ROWS = [
 ]
 
 
+def page_of(folder, figures):
+    with connect(folder) as connection:
+        return render(connection, figures)
+
+
 def text(html, section):
     return " ".join(lxml.html.fromstring(html).get_element_by_id(section).text_content().split())
 
 
 def test_the_same_release_gives_the_same_page(sample):
-    assert render(sample.folder, sample.figures) == sample.html
+    assert page_of(sample.folder, sample.figures) == sample.html
 
 
 def test_the_account_adds_up_on_the_page(messy):
@@ -53,7 +59,7 @@ def test_every_problem_with_the_input_is_shown(messy):
 
 def test_a_stale_source_is_on_the_first_screen(sample):
     stale = {"state": "stale", "message": "the server answered 503", "pulled_at": "2026-05-01T10:00:00+02:00"}
-    html = render(sample.folder, sample.figures | {"sources": [sample.figures["sources"][0] | stale]})
+    html = page_of(sample.folder, sample.figures | {"sources": [sample.figures["sources"][0] | stale]})
     assert "it has gaps" in text(html, "answers")
     assert "1 stale source" in text(html, "answers")
     assert "answered 503" in text(html, "sources")
@@ -148,7 +154,7 @@ def test_a_large_release_says_what_it_leaves_out_and_keeps_the_worst_of_each_rul
         "summary": sample.figures["summary"] | {"setups": 600 * sample.figures["summary"]["setups"]},
         "sources": [sample.figures["sources"][0] | {"name": f"board {number}"} for number in range(5000)],
     }
-    html = render(swollen(sample, tmp_path / "large", 600), figures)
+    html = page_of(swollen(sample, tmp_path / "large", 600), figures)
     flagged = text(html, "flagged")
 
     assert len(html.encode()) < MAX_BYTES
@@ -162,6 +168,6 @@ def test_a_large_release_says_what_it_leaves_out_and_keeps_the_worst_of_each_rul
 
 def test_wordy_rows_cannot_swell_the_page(sample, tmp_path):
     wordy = dict.fromkeys(("message", "suggestion", "hardware", "model", "quant", "settings", "file"), '"' * 700)
-    html = render(swollen(sample, tmp_path / "wordy", 50, **wordy), sample.figures)
+    html = page_of(swollen(sample, tmp_path / "wordy", 50, **wordy), sample.figures)
     assert len(html.encode()) < MAX_BYTES
     assert re.search(r"Only \d{3} of", text(html, "flagged"))
