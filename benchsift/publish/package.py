@@ -7,7 +7,7 @@ import re
 from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import pyarrow.parquet as pq
 
@@ -36,14 +36,24 @@ _MEDIA_TYPES = {
 _FORMAT_NAMES = {"parquet": "Parquet", "jsonl": "JSON Lines", "json": "JSON"}
 _SNAPSHOT_HASH = "/[0-9a-f]{16}-"
 _EVIDENCE = "One row per record: the measurements that the suites judged. Null means not checked."
+_Described = dict[str, str | None]
+
+
+class Provenance(TypedDict):
+    """What a release is made from. It holds no times, so that two runs over the same things agree on it."""
+
+    sources: list[_Described]
+    inputs: list[_Described]
+    suites: dict[str, str]
+    catalog: str
+    decisions: str
 
 
 def description(table: str) -> str:
     return _EVIDENCE if table == "evidence" else schemas.definition(table)["description"]
 
 
-def provenance(workspace: Workspace, outcome: Outcome, states: list[SourceState]) -> dict[str, Any]:
-    """What a release is made from. It holds no times, so that two runs over the same things agree on it."""
+def provenance(workspace: Workspace, outcome: Outcome, states: list[SourceState]) -> Provenance:
     named = {state.name: state for state in states}
     names = sorted(named.keys() | {file.source for file in outcome.files})
     sources = [asdict(named.get(name, SourceState(name, "local"))) for name in names]
@@ -63,14 +73,14 @@ def decision_lines(outcome: Outcome) -> bytes:
     return "".join(decision.line() for decision in outcome.decisions).encode()
 
 
-def fingerprint(title: str, made_from: dict[str, Any], folder: Path, table_checksums: dict[str, str]) -> str:
+def fingerprint(title: str, made_from: Provenance, folder: Path, table_checksums: dict[str, str]) -> str:
     """Equal for two runs if the second would change nothing.
 
     Snapshots count by their rows and not by their hash, since a page with a timestamp differs on every pull.
     """
     if any(each["url"] for each in made_from["inputs"]):
-        inputs = [{"url": each["url"]} if each["url"] else each for each in made_from["inputs"]]
-        made_from = made_from | {"inputs": sorted(inputs, key=json.dumps)}
+        inputs: list[_Described] = [{"url": each["url"]} if each["url"] else each for each in made_from["inputs"]]
+        made_from = {**made_from, "inputs": sorted(inputs, key=json.dumps)}
         table_checksums = table_checksums | _origins_without_snapshots(folder)
     content = [FORMAT, __version__, title, made_from, table_checksums]
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()

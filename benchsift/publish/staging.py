@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import pyarrow.parquet as pq
 
@@ -29,7 +28,7 @@ class Staged:
     # By file.
     checksums: dict[str, str]
     # What it was made from, as datapackage.json gives it.
-    provenance: dict[str, Any]
+    provenance: package.Provenance
     # Equal for two runs if the second would change nothing.
     fingerprint: str
 
